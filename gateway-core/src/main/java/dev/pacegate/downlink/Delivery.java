@@ -105,6 +105,9 @@ public final class Delivery {
 
     public void keepQuiet(Duration quiet) {
         pacer.keepQuietUntil(now() + quiet.toNanos());
+        if (!claims.isEmpty()) {
+            advance();
+        }
     }
 
     /** Queues the answer to a frame of the device's. At most one waits, and it takes turns with commands. */
@@ -251,7 +254,7 @@ public final class Delivery {
         if (claims.isEmpty()) {
             return;
         }
-        int kept = untilCommand(now) > 2 * LEAD ? 0 : pacer.isPacing() ? 1 : claims.size();
+        int kept = untilCommand(now) > LEAD ? 0 : pacer.isPacing() ? 1 : claims.size();
         droppedClaim |= claims.size() > kept;
         claims.subList(kept, claims.size()).clear();
     }

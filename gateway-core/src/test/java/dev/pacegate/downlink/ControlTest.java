@@ -37,6 +37,42 @@ class ControlTest extends RigTest {
     }
 
     @Test
+    void aRaisedIntervalMakesAClaimedCommandCancellableAgain() {
+        rig.send("first", "unlock");
+        FakeLink link = rig.connect(100);
+        rig.pass(90);
+        link.delivery.interval(ms(150));
+        assertCanCancelTheSecond(link);
+    }
+
+    @Test
+    void aTurnaroundMakesAClaimedCommandCancellableAgain() {
+        rig.send("first", "unlock");
+        FakeLink link = rig.connect(100);
+        rig.pass(60);
+        link.delivery.keepQuiet(ms(60));
+        assertCanCancelTheSecond(link);
+    }
+
+    @Test
+    void aPollCanBeCancelledUntilTheLeadBeforeASilenceEnds() {
+        rig.send(Command.text("first").confirmedByReply().withTimeout(ms(200)));
+        FakeLink first = rig.connect(100);
+        rig.pass(140);
+        rig.disconnect(first);
+        rig.send(Command.text("unlock").confirmedByReply());
+        assertCanCancelTheSecond(rig.connect(100));
+    }
+
+    private void assertCanCancelTheSecond(FakeLink link) {
+        rig.pass(5);
+        rig.run(rig.commands.cancel("d", 2));
+        rig.pass(200);
+        assertThat(rig.state(2)).isEqualTo("cancelled requested");
+        assertThat(link.frames()).doesNotContain("unlock");
+    }
+
+    @Test
     void aScheduledCommandSupersedesOnlyWhenItJoinsTheQueue() {
         rig.send(Command.text("later").withKey("k").withDelay(ms(100)));
         rig.send(Command.text("now").withKey("k"));
