@@ -59,6 +59,10 @@ public final class Delivery {
     /** The next command was already waiting when the last was written, so any time beyond the gap is lateness. */
     private boolean backlogged;
 
+    private long claimsHeldUntil;
+    /** The last claim was put off, so the next waits until it can be written: the device may be one that never pauses. */
+    private boolean skipsLead;
+
     private boolean droppedClaim;
     private boolean exchanging;
     private boolean claiming;
@@ -254,7 +258,10 @@ public final class Delivery {
         if (claims.isEmpty()) {
             return;
         }
-        int kept = untilCommand(now) > LEAD ? 0 : pacer.isPacing() ? 1 : claims.size();
+        boolean putOff = untilCommand(now) > Math.max(0, claimsHeldUntil - now);
+        // Never twice in a row, or a device whose pauses leave no time for a commit would be sent nothing.
+        skipsLead ^= putOff;
+        int kept = putOff ? 0 : pacer.isPacing() ? 1 : claims.size();
         droppedClaim |= claims.size() > kept;
         claims.subList(kept, claims.size()).clear();
     }
@@ -268,6 +275,7 @@ public final class Delivery {
             mailboxes.lateness.add(pacer.openFor(now()));
         }
         backlogged = mayHaveWork;
+        skipsLead = false;
         if (claim.confirmation() == Claim.Confirmation.REPLY) {
             link.markInput();
         }
@@ -304,7 +312,7 @@ public final class Delivery {
 
     private long untilLead(long now) {
         long wait = untilCommand(now);
-        return wait == Pacer.NEVER ? wait : Math.max(0, wait - LEAD);
+        return wait == Pacer.NEVER || skipsLead ? wait : Math.max(0, wait - LEAD);
     }
 
     private long untilExchange(long now) {
@@ -342,6 +350,7 @@ public final class Delivery {
             // A late acknowledgement may have come while the repeat was being claimed.
             if (sending && !flights.hasReportOn(claim.seq())) {
                 claims.add(claim);
+                claimsHeldUntil = now() + LEAD;
                 if (claim.confirmation() == Claim.Confirmation.REPLY) {
                     flights.silences.extendToAll(claim.token(), now());
                 }

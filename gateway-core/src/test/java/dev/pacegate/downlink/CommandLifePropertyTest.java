@@ -25,7 +25,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Random submits, cancels, acks, stalls, reconnects and crashes, checked against a simple model of what is promised. */
+/** Random submits, cancels, acks, stalls, turnarounds, reconnects and crashes, checked against a model of the promises. */
 class CommandLifePropertyTest extends RigTest {
     private static final int STEPS = 250;
     /** A command is claimed this long before its write, and can then no longer be overtaken. */
@@ -103,6 +103,8 @@ class CommandLifePropertyTest extends RigTest {
             link.delivery.ack(
                     actedOn.isEmpty() || random.nextBoolean() ? 1_000_000 : actedOn.get(random.nextInt(actedOn.size())),
                     null);
+        } else if (dice < 70) {
+            link.delivery.keepQuiet(ms(random.nextInt(90)));
         } else {
             answer();
         }

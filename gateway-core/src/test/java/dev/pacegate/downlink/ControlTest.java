@@ -64,6 +64,17 @@ class ControlTest extends RigTest {
         assertCanCancelTheSecond(rig.connect(100));
     }
 
+    @Test
+    void aDeviceThatNeverPausesLeavesItsCommandCancellable() {
+        rig.send("first", "unlock");
+        FakeLink link = rig.connect(100);
+        for (int frame = 0; frame < 100; frame++) {
+            rig.pass(10);
+            link.delivery.keepQuiet(ms(50));
+        }
+        assertCanCancelTheSecond(link);
+    }
+
     private void assertCanCancelTheSecond(FakeLink link) {
         rig.pass(5);
         rig.run(rig.commands.cancel("d", 2));

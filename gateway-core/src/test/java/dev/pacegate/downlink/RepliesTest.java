@@ -48,6 +48,21 @@ class RepliesTest extends RigTest {
     }
 
     @Test
+    void aDeviceWhosePausesLeaveNoTimeForACommitIsStillSentItsCommand() {
+        rig.send("a", "b");
+        FakeLink link = rig.connect(100);
+        rig.pass(60);
+        for (int frame = 0; frame < 4; frame++) {
+            link.delivery.keepQuiet(ms(80));
+            rig.pass(79);
+            // The quiet ends, and the next frame comes before any commit that this starts.
+            rig.time.advance(ms(1));
+            rig.loop.runNow();
+        }
+        assertThat(link.frames()).containsExactly("a", "b");
+    }
+
+    @Test
     void aPollWithNoTokenDoesNotTakeTheAnswerToOneThatHad() {
         rig.send(poll("plain"));
         FakeLink link = rig.connect(100);
