@@ -42,7 +42,7 @@ final class Checker implements AutoCloseable {
     /** Where the gateways are at the moment. */
     final List<Target> targets = new CopyOnWriteArrayList<>();
 
-    record Target(int port, AdminClient api) {}
+    record Target(Process process, int port, AdminClient api) {}
 
     private final long intervalNanos;
     private final List<Played> devices;
@@ -90,7 +90,7 @@ final class Checker implements AutoCloseable {
 
     void aimAt(Daemon... daemons) {
         List<Target> now = Stream.of(daemons)
-                .map(daemon -> new Target(daemon.port(0), daemon.api))
+                .map(daemon -> new Target(daemon.process, daemon.port(0), daemon.api))
                 .toList();
         targets.addAll(now);
         targets.retainAll(now);
@@ -134,7 +134,13 @@ final class Checker implements AutoCloseable {
     private void awaitAll(IntPredicate done) {
         await().atMost(Duration.ofSeconds(60))
                 .pollInterval(Duration.ofMillis(10))
-                .failFast(() -> assertThat(faults).isEmpty())
+                .failFast(() -> {
+                    assertThat(faults).isEmpty();
+                    // Devices that died of an exception would otherwise look like a gateway that sends nothing.
+                    if (playing.isDone()) {
+                        playing.get();
+                    }
+                })
                 .untilAsserted(() -> assertThat(IntStream.range(0, devices.size())
                                 .filter(done.negate())
                                 .mapToObj(devices::get)
@@ -210,7 +216,7 @@ final class Checker implements AutoCloseable {
             device.current = line;
             device.connections++;
             socket.write(UTF_8.encode(device.id + (device.acks ? " ack=1\n" : "\n")));
-        } catch (IOException | IllegalArgumentException | IndexOutOfBoundsException away) {
+        } catch (IOException | IllegalArgumentException away) {
             device.current = null;
         }
     }
@@ -255,7 +261,10 @@ final class Checker implements AutoCloseable {
         device.received = number;
     }
 
+    /** A dead gateway's port may have gone to another listener. */
     private Target anyTarget() {
-        return targets.get(random.nextInt(targets.size()));
+        List<Target> alive =
+                targets.stream().filter(target -> target.process.isAlive()).toList();
+        return alive.get(random.nextInt(alive.size()));
     }
 }
